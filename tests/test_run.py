@@ -202,3 +202,59 @@ def test_stable_baselines_passes(shell, algorithm):
     program = shell.write("train.py", f"from stable_baselines3 import A2C, PPO\n{algorithm}.learn(1_000_000)")
     done = shell.run("run", program)
     assert done.returncode == 0, done.stdout
+
+
+def test_a_sweep_goes_on_to_its_next_lambda_after_an_error_in_what_was_cut_short(shell):
+    text = (PROGRAMS / "corridor.py").read_text("utf-8")
+    start = text.index("for _ in range(400)")
+    training = textwrap.indent(text[start:].replace("_ in range(400)", "episode in range(100_000)"), "    ")
+    sweep = f"{text[:start]}for LAM in (0, 0.7):\n{training}    assert episode == 99_999\n"
+    assert shell.run("run", shell.write("right.py", sweep)).returncode == 0
+    status, report = shell.json("run", shell.write("wrong.py", sweep.replace("        e[:] = 0\n", "")))
+    assert (status, report["diagnosis"]) == (1, "trace-survives-episode")
+
+
+def test_an_error_that_ends_a_program_with_no_learner_in_sight_is_given(shell):
+    last = "        state, action = after, next_action\n"
+    changes = ("0.9, 0.7", "0.9, 0"), ("range(400)", "range(100_000)"), (last, f"{last}plot(q)\n")
+    done = shell.run("run", copy_of(shell, "corridor", *changes))
+    assert (done.returncode, "NameError" in done.stdout) == (3, True)
+
+
+LATE_ROW = """\
+import numpy as np
+
+ALPHA, GAMMA, LAM = 0.2, 0.9, 0.7
+rng = np.random.default_rng()
+q = np.zeros((201, 2))
+for episode in range(700):
+    e = np.zeros_like(q)
+    states = [*rng.integers(min(200, 5 + episode), size=4), END]
+    actions = rng.integers(2, size=5)
+    for t in range(99):
+        reward = -1 - 0.37 * actions[t]
+        delta = reward + GAMMA * q[states[t + 1], actions[t + 1]] - q[states[t], actions[t]]
+        e[states[t], actions[t]] += 1
+        q += ALPHA * delta * e
+        e *= GAMMA * LAM
+        if t == 3:
+            break
+"""
+
+
+@pytest.mark.parametrize(("row", "passes"), [(200, True), (150, False)])
+def test_a_terminal_state_that_shares_a_row_which_is_visited_only_later_is_not_passed(shell, row, passes):
+    done = shell.run("run", shell.write("late.py", LATE_ROW.replace("END", str(row))))
+    assert (done.returncode == 0) == passes, done.stdout
+
+
+def test_traces_that_are_dropped_a_state_at_a_time_are_named(shell):
+    change = "        e *= GAMMA * LAM\n", "        e *= GAMMA * LAM\n        e[e.max(axis=1) < 0.01] = 0\n"
+    status, report = shell.json("run", copy_of(shell, "corridor", change, ("< 0.4", "< 2")))
+    assert (status, report["diagnosis"]) == (1, "small-traces-dropped")
+
+
+def test_no_claim_is_reported_of_errors_that_are_not_explained(shell):
+    change = "q[after, next_action]", "(q[after, next_action] + q[after].max() + np.sin(q.sum())) / 2"
+    status, report = shell.json("run", copy_of(shell, "corridor", change), "--as", "naive-q")
+    assert (status, report["diagnosis"], report["claims"]) == (3, None, [])

@@ -5,6 +5,9 @@ for t in steps:          with _tracespec.loop(0) as _tracespec_0:
                                  if _tracespec_0.tick(): break
                                  e *= decay
                                  if _tracespec_armed[1]: _tracespec.after(1)
+
+The observer is also asked whether to go on after an error: in a statement at the top level of the main program, and
+in an iteration of an outermost `for`.
 """
 
 import ast
@@ -33,7 +36,6 @@ class Site:
 
 
 def instrumented(tree: ast.Module, file: str, add_site: Callable[[Site], int], is_main: bool = False) -> CodeType:
-    """In the main program, the observer is also asked whether to go on after a top-level statement has raised."""
     transformer = _Instrumenter(file, add_site)
     tree = transformer.visit(tree)
     if is_main:
@@ -44,6 +46,7 @@ def instrumented(tree: ast.Module, file: str, add_site: Callable[[Site], int], i
 class _Instrumenter(ast.NodeTransformer):
     def __init__(self, file: str, add_site: Callable[[Site], int]) -> None:
         self._file, self._add_site = file, add_site
+        self._depth = 0  # of loops
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         is_compiled = any("jit" in name for decorator in node.decorator_list for name in names_in(decorator))
@@ -68,7 +71,11 @@ class _Instrumenter(ast.NodeTransformer):
             return [node, self._call_after(node, self._site(node, scales=True))]
         index = self._site(node, scales=False)
         run = f"{OBSERVER}_{index}"
+        self._depth += 1
         self.generic_visit(node)
+        self._depth -= 1
+        if isinstance(node, ast.For) and not self._depth:  # only there, since Python limits how deep blocks may nest
+            node.body = [_asking_after_an_error(run, node.body)]
         node.body.insert(0, _parsed(f"if {run}.tick(): break", node))
         if isinstance(node, ast.For):
             node.iter = ast.Call(ast.Attribute(ast.Name(run, ast.Load()), "over", ast.Load()), [node.iter], [])
@@ -144,9 +151,13 @@ def _guarded(statement: ast.stmt) -> ast.stmt:
     if isinstance(statement, ast.If) and "__name__" in names_in(statement.test):
         statement.body = list(map(_guarded, statement.body))
         return statement
-    block = _parsed(f"try: pass\nexcept Exception:\n if not {OBSERVER}.goes_on_after_error(): raise", statement)
+    return _asking_after_an_error(OBSERVER, [statement])
+
+
+def _asking_after_an_error(asked: str, statements: list[ast.stmt]) -> ast.stmt:
+    block = _parsed(f"try: pass\nexcept Exception:\n if not {asked}.goes_on_after_error(): raise", statements[0])
     assert isinstance(block, ast.Try)
-    block.body = [statement]
+    block.body = statements
     return block
 
 

@@ -29,6 +29,7 @@ class LoopRun:
     frame: FrameType
     length: int | None = None  # of what it goes over, if that has one
     count: int = 0  # iterations begun
+    may_outlive_an_error: bool = False  # in this iteration
     notes: dict[str, int] = field(default_factory=dict)  # for the observer's own use
 
     def over(self, items: Iterable[Any]) -> Iterable[Any]:
@@ -43,11 +44,14 @@ class LoopRun:
             return False
         if observer.is_stopped:
             raise Stop
-        self.count += 1
+        self.count, self.may_outlive_an_error = self.count + 1, False
         try:
             return observer.on_tick(self)
         except Exception as error:
             raise observer.failed(error) from None
+
+    def goes_on_after_error(self) -> bool:
+        return self.may_outlive_an_error and self.observer.goes_on_after_error()
 
     def __enter__(self) -> Self:
         self.observer.runs.append(self)

@@ -77,9 +77,13 @@ def observe(program: Program, kind: type[Observer], options: Options, limit: Tim
     if unfinished and not observer.is_complete:
         report = replace(report, doubts=[*report.doubts, Doubt(f"it {unfinished}", Status.PASS)])
     if observer.errors:
-        error = describe(observer.errors[0]).replace("\n ", "")
-        report = replace(report, not_checked=[*report.not_checked, f"what it would have done but for {error}"])
+        gap = f"what it would have done but for {_first_error(observer)}"
+        report = replace(report, not_checked=[*report.not_checked, gap])
     return report
+
+
+def _first_error(observer: Observer) -> str:
+    return describe(observer.errors[0]).replace("\n ", "")
 
 
 def _run(program: Program, observer: Observer, limit: TimeLimit) -> str | None:
@@ -111,6 +115,8 @@ def _nothing_found(observer: Observer, outcome: Outcome, unfinished: str | None)
         what = str(error) if isinstance(error, BadInput) else f"it raised {describe(error)}"
         return NothingFound(f"could not be run: {what}", is_an_error=True)
     reason = f"showed no {observer.LOOKS_FOR}" + (f", and {unfinished}" if unfinished else "")
+    if observer.errors:
+        reason += f", and raised {_first_error(observer)}"
     if candidates := outcome.candidates[:MOST_CANDIDATES]:
         names = ", ".join(f"`{candidate.partition('=')[0]}`" for candidate in candidates)
         reason += f". The candidates were {names}. To point at one: --read {candidates[0]}"

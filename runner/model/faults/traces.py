@@ -31,11 +31,16 @@ def dropping_below(threshold: float) -> list[Form]:
             raise NotExercised  # rounding decides
         return np.where(sizes > threshold, numbers, 0)
 
+    def in_large_states(now: Moment, traces: Array, factor: float) -> Array:
+        largest = np.abs(traces * factor).reshape(-1, now.case.n_actions).max(axis=1)
+        return where_large(largest.repeat(now.case.n_actions), traces * factor)
+
     return [
         Form(*TRACED, fading=lambda now, traces, factor: where_large(traces * factor, traces * factor)),
         Form(*TRACED, marked=lambda now, traces: where_large(traces, traces)),
         Form(*TRACED, kept=lambda now, traces, values: where_large(traces, traces)),
         Form(*TRACED, applied=lambda now, change, traces: where_large(traces, change)),
+        Form(*TRACED, Trait.PAIRS, without=[Trait.FEATURES], fading=in_large_states),
     ]
 
 
@@ -113,7 +118,7 @@ FAULTS = (
     ),
     Fault(
         name="small-traces-dropped",
-        does="Traces under a threshold (a power of ten from 0.1 to 0.00001, or 0.05) are dropped.",
+        does="Traces under a threshold (a power of ten from 0.1 to 0.00001, or 0.05) are dropped, singly or by state.",
         matters="Seldom by much. It is a common shortcut for speed.",
         fix="Keep every trace, or lower the threshold to 1e-8 or less.",
         source="",

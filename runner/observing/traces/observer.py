@@ -13,7 +13,7 @@ from tracespec.observing.instrumenting import Site
 from tracespec.observing.observer import LoopRun, Observer
 from tracespec.observing.outcome import Outcome
 from tracespec.observing.traces.finding import Memory, Pair, changing, learner_in, memory_of
-from tracespec.observing.traces.record import Record
+from tracespec.observing.traces.record import End, Record
 from tracespec.observing.traces.recorder import Recorder
 from tracespec.observing.traces.skipping import SHORT, Skipping
 from tracespec.observing.traces.verdict import ExplainedLearner
@@ -29,6 +29,7 @@ from tracespec.vocabulary.patterns import TABLES
 PROBED = 14  # iterations in which a loop's containers are compared
 MOST_PROBES, MOST_RECORDS = 30, 5  # of one loop
 SWEEP = 6  # settings that are waited for, after one with λ = 0
+LATER, MOST_LATER_RECORDS = 1_000, 2  # steps until a learner that passed is recorded again, and how often it is
 MOST_NAMED = 3  # of the loops that were left
 MOST_IDLE_WORK = 300_000  # with nothing new, after which the program is stopped
 
@@ -50,6 +51,8 @@ class _Loop:
     depth: int = 0
     is_settled: bool = False  # its learner has been judged, so only new code would be worth a look
     was_one_step: bool = False  # when it was last recorded
+    later_records: int = 0
+    runs_on_until: int = 0  # in ticks, for the sake of a later record
     holds_a_learner: bool = False  # in an inner loop
     rejected: set[Path] = field(default_factory=set)
 
@@ -165,12 +168,18 @@ class TracesObserver(Observer):
         may_be_a_sweep = run.length is not None and run.count <= SWEEP and run.length <= SHORT
         if any(run.site in loop.around for loop in (*probed, *(awaited if may_be_a_sweep else ()))):
             return True
+        if any(
+            run.site in {site, *loop.around} for site, loop in self._loops.items() if loop.ticks < loop.runs_on_until
+        ):
+            return True
         return any(
             run.site in loop.around or (loop.recorder and loop.recorder.is_in_the_loop) for loop in self._recorded
         )
 
     def _note_skip(self, run: LoopRun) -> None:
         self.has_skipped = True
+        for outer in self.runs[:-1]:  # a sweep may sum up each setting, and fail on results that were cut short
+            outer.may_outlive_an_error = outer.length is not None and outer.length <= SHORT
         self._skipping.note_skip(run, self.runs)
         self._probe_again(within=self.runs[0].site)
 
@@ -206,6 +215,7 @@ class TracesObserver(Observer):
         recorder.record.has_episodes = len(self.runs) > 1
         self._recorded.append(loop)
         for outer in self.runs[:-1]:
+            outer.may_outlive_an_error = False  # or one record would run on into the next setting
             self._give_way(self._loops[outer.site], outer.site)
         for index, site in enumerate(self.sites):
             self.armed[index] |= recorder.is_concerned_with(site)
@@ -243,6 +253,9 @@ class TracesObserver(Observer):
             return
         is_weak, loop.was_one_step = _is_weak(learner, report), learner.moves.marks.decay == 0
         loop.is_settled, loop.next_probe = not is_weak, 4 * loop.ticks if is_weak else np.inf
+        if not is_weak and report.passed and loop.later_records < MOST_LATER_RECORDS and _may_end_at_a_zero(record):
+            loop.later_records, loop.next_probe = loop.later_records + 1, loop.ticks + LATER
+            loop.runs_on_until = loop.ticks + LATER + 2 * PROBED
         self._keep(learner, report)
 
     def _keep(self, learner: ExplainedLearner, report: Report) -> None:
@@ -287,6 +300,14 @@ def _is_weak(learner: ExplainedLearner, report: Report) -> bool:
     return (
         is_unexercised or not report.passed or not learner.fit or learner.moves.marks.decay > learner.fit.gamma - 1e-4
     )
+
+
+def _may_end_at_a_zero(record: Record) -> bool:
+    """Whether episodes terminate while the table is still filling, so that a bootstrap there may not show yet."""
+    half = len(record.steps) // 2
+    filled = {*record.start.nonzero, *(key for step in record.steps[:half] for key in (*step.written, *step.drift))}
+    is_filling = any(step.written.keys() - filled for step in record.steps[half:])
+    return is_filling and any(step.end in (End.TERMINATED, End.LEFT) for step in record.steps)
 
 
 def _worth(learner: ExplainedLearner, report: Report) -> tuple[bool, ...]:

@@ -118,7 +118,19 @@ class ExplainedLearner:
             return replace(
                 report, remarks=[*report.remarks, "Its TD errors are not explained, and are taken as they are."]
             )
-        return replace(report, doubts=[Doubt(NO_REWARD), *report.doubts])
+        doubts = [Doubt(NO_REWARD), *report.doubts]
+        if report.faults:
+            return replace(report, doubts=doubts)
+        # The rewards were made up, so no claim can be said to hold or to fail.
+        return Report(
+            subject=self.subject,
+            options=options,
+            spec=report.spec,
+            claims=[],
+            doubts=doubts,
+            reading=report.reading,
+            is_of_a_program=True,
+        )
 
     def _with_any_rewards(self, fit: Fit) -> Fit:
         """With whatever reward explains each step's TD error, so that only the traces are judged."""
@@ -163,8 +175,8 @@ class ExplainedLearner:
 
     def _gaps(self, report: Report, lam: Rate) -> Iterator[str]:
         yield f"λ other than {lam.number:.6g}"
-        if " or " in report.conventions.get("trace", ""):
-            yield "the trace of an entry that is visited again, since no revisit showed it"
+        if " or " in (kinds := report.conventions.get("trace", "")):
+            yield f"whether its trace is {kinds}, since no revisit showed it"
         if self.moves.record.idle_starts[1] > 2:
             yield "the iteration that learns nothing, with which its episodes begin"
 
@@ -192,7 +204,8 @@ class ExplainedLearner:
         implied = (fit.targets - fit.rewards) / fit.gamma
 
         def found(actions: Actions) -> int:
-            rows = ((t, actions.values(self.moves.values, t, x)) for t, x in enumerate(self.moves.following) if x)
+            following = ((t, x) for t, x in enumerate(self.moves.following) if x and not self.moves.is_end[t])
+            rows = ((t, actions.values(self.moves.values, t, x)) for t, x in following)
             return sum(min(abs(value - implied[t]) for value in row) <= 3 * fit.slack[t] for t, row in rows)
 
         return max(self.moves.actions, key=found)
