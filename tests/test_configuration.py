@@ -68,7 +68,21 @@ def test_in_pytest_a_fault_is_one_failing_test(shell, options):
     assert re.search(r"1 failed, 1 passed", done.stdout)
     assert done.stdout.count("Smallest case") == 1
     assert "added.py:gae is not in tracespec.toml" in done.stdout
-    assert "1 passed in" in shell.run("tests", module="pytest").stdout
+    assert "was not run" not in done.stdout
+    own_only = shell.run(*options, "tests", module="pytest").stdout
+    assert "1 passed in" in own_only
+    assert "tracespec.toml was not run" in own_only
+
+
+def test_in_pytest_each_target_gets_its_own_verdict(shell):
+    entry = ONE.removeprefix("version = 1")
+    for name, code in {"a": RIGHT.replace("def gae", "def compute_gae"), "b": WRONG, "c": WRONG}.items():
+        shell.write(f"{name}.py", code)
+    entries = [entry.replace("ppo", name) for name in "abc"]
+    shell.write("tracespec.toml", f"version = 1{''.join(entries)}skip = 'old'")
+    done = shell.run("tracespec.toml", "-rA", module="pytest")
+    assert re.findall(r"^(PASSED|FAILED) tracespec.toml::(\w)", done.stdout, re.M) == [("PASSED", "a"), ("FAILED", "b")]
+    assert "1 failed, 1 passed, 1 skipped" in done.stdout
 
 
 def test_with_no_file_the_plugin_imports_nothing(shell):
