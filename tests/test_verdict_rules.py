@@ -6,10 +6,12 @@ import textwrap
 from itertools import count
 
 import pytest
+from conftest import ROOT
 
 import tracespec
 
 FEW = 3  # generated cases; the witnesses are tried too
+MENDED_PPO = (ROOT / "examples" / "ppo.py").read_text("utf-8").replace("* gae\n", "* (1 - dones[t]) * gae\n")
 
 GAE = """
 import numpy as np
@@ -352,3 +354,21 @@ def test_an_adapter_runs_as_printed_and_gives_the_verdict_of_its_reading(shell, 
     )
     pinned = shell.run("check", f"mine.py:{name}", *options, "--read", "stops=done", "--read", "spare=1")
     assert shell.run("check", f"adapter.py:{target}", *options).returncode == pinned.returncode == bool(slip)
+
+
+@pytest.mark.parametrize(
+    ("targets", "status"),
+    [("advantages, returns", 0), ("adv, _", 0), ("returns, advantages", 3), ("batch.rtg, batch.adv", 3)],
+)
+def test_results_that_the_caller_unpacks_the_wrong_way_are_not_passed(shell, targets, status):
+    caller = f"def update(batch):\n    {targets} = compute_gae(batch.rewards, batch.values, batch.dones, batch.last)"
+    shell.write("ppo.py", f"{MENDED_PPO}\n{caller}")
+    done = shell.run("check", "ppo.py:compute_gae", "--examples", 3)
+    assert (done.returncode, "Swap them" in done.stdout) == (status, status == 3)
+
+
+@pytest.mark.parametrize(("module", "status"), [("ppo", 3), ("library.ppo.losses", 0)])
+def test_a_call_of_another_modules_function_of_the_same_name_is_no_evidence(shell, module, status):
+    shell.write("ppo.py", MENDED_PPO)
+    shell.write("train.py", f"from {module} import compute_gae\nreturns, advantages = compute_gae(*batch)")
+    assert shell.run("check", "ppo.py:compute_gae", "--examples", 3).returncode == status

@@ -1,7 +1,7 @@
 """What may stand between an estimator's numbers and a verdict."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from tracespec.reading.reading import EstimatorReading, NameReading, Place
 from tracespec.reading.rollouts import Rollout
 from tracespec.reporting.report import Report
 from tracespec.syntax.nodes import parts_of
+from tracespec.syntax.source import last_name
 from tracespec.syntax.variables import is_indexed, variables_in
 from tracespec.verdict import Doubt, Status
 from tracespec.vocabulary.lookup import matches, meaning_of
@@ -58,6 +59,7 @@ def of_a_pass(callee: EstimatorCall, fitter: EstimatorFitter) -> Iterator[Doubt]
     if unread := next((name.label for name in twins if not name.is_read and not name.is_pinned), None):
         reasons.append(f"it never reads `{unread}`. If that is meant: --read {unread}=default")
     reasons += _relies_on_its_collector(callee)
+    reasons += _is_unpacked_the_wrong_way(callee)
     rewards = next((name for name in reading.names if name.meaning == "rewards" and not name.is_pinned), None)
     if rewards and reading.form.has_a_spare_row and "discounts" in reading.meanings:
         reasons.append(
@@ -109,6 +111,27 @@ def _relies_on_its_collector(callee: EstimatorCall) -> Iterator[str]:
     may_be_cut = rollout.cuts_episodes or (rollout.cuts_episodes is None and rollout.spans_episodes is not False)
     if may_be_cut and (rollout.has_a_critic or "values" in reading.inputs) and not reading.has_a_bootstrap:
         yield CAN_IT_END_MID_EPISODE
+
+
+def _is_unpacked_the_wrong_way(callee: EstimatorCall) -> Iterator[str]:
+    """As by `returns, advantages = gae(...)`, where the function ends in `return advantages, returns`."""
+
+    def kinds(names: Iterable[str]) -> list[str | None]:
+        meanings = (meaning_of(name, OUTPUTS) for name in names)
+        return ["returns" if meaning == "discounted_sums" else meaning for meaning in meanings]
+
+    returned = next(iter(callee.reading.returned), ())
+    if not {"advantages", "returns"} <= set(kinds(returned)):
+        return
+    for site, call in callee.routine.calls():
+        match site.statement:
+            case ast.Assign([ast.Tuple(targets)], value) if value is call and len(targets) == len(returned):
+                pairs = set(zip(kinds(returned), kinds(map(last_name, targets)), strict=True))
+                if {("advantages", "returns"), ("returns", "advantages")} <= pairs:
+                    yield (
+                        f"it gives `{', '.join(returned)}`, and {site.position} takes them as "
+                        f"`{', '.join(map(ast.unparse, targets))}`. Swap them there"
+                    )
 
 
 def _stands_for(kind: str, callee: EstimatorCall) -> bool:

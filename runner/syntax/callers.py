@@ -65,7 +65,17 @@ def calls_to(name: str, file: str) -> list[tuple[StatementInFile, ast.Call]]:
         return [found for each in files for found in _calls_by_name(each, syntax_of(each)).get(name, [])]
 
     own = [(site, call) for site, call in calls([file]) if getattr(site.function, "name", "") != name]
-    return own if own and steps_an_environment(syntax_of(file)) else own + calls(_users_of(file, f"{name}("))
+    if own and steps_an_environment(syntax_of(file)):
+        return own
+    return own + calls([user for user in _users_of(file, f"{name}(") if not _imports_a_namesake(user, name, file)])
+
+
+def _imports_a_namesake(user: str, name: str, file: str) -> bool:
+    """Whether it takes that name from a module that is neither the file nor a package that holds it."""
+    imports = (site.statement for site in sites_in(user) if isinstance(site.statement, ast.ImportFrom))
+    modules = {each.module for each in imports if any((alias.asname or alias.name) == name for alias in each.names)}
+    homes = Path(file).with_suffix("").parts
+    return bool(modules) and all(module and module.rpartition(".")[2] not in homes for module in modules)
 
 
 @cache
