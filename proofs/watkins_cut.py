@@ -30,6 +30,7 @@ Q: Table = {(state, action): Symbol(f"Q(s{state},a{action})") for state in range
 
 
 def greedy(q: Table, state: int) -> list[int]:
+    """Symbols cannot be compared, so action 0 is declared the best in every state."""
     return [0]
 
 

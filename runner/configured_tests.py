@@ -101,16 +101,21 @@ class Checks:
 
     def result_for(self, test: TargetTest) -> subprocess.CompletedProcess[str]:
         is_in_a_worker = hasattr(test.config, "workerinput")  # of pytest-xdist, which shares out the tests itself
-        selected = test.session.items if self._is_first and not is_in_a_worker else []
-        others = [each for each in selected if isinstance(each, TargetTest) and each.entry.skip is None]
-        environment = os.environ | {"PYTHONIOENCODING": "utf-8"}
-        if len(others) > 1:
-            environment.setdefault("OMP_NUM_THREADS", "1")  # or each target's PyTorch would take every core
-        for each in (test, *others):
-            if each not in self._started:
-                self._started[each] = self.pool.submit(_check, each.entry, each.path.parent, environment)
+        if self._is_first and not is_in_a_worker:
+            self._start(
+                [each for each in test.session.items if isinstance(each, TargetTest) and each.entry.skip is None]
+            )
         self._is_first = False
+        if test not in self._started:
+            self._start([test])
         return self._started.pop(test).result()
+
+    def _start(self, tests: list[TargetTest]) -> None:
+        environment = os.environ | {"PYTHONIOENCODING": "utf-8"}
+        if len(tests) > 1:
+            environment.setdefault("OMP_NUM_THREADS", "1")  # or each target's PyTorch would take every core
+        for test in tests:
+            self._started[test] = self.pool.submit(_check, test.entry, test.path.parent, environment)
 
 
 CHECKS = pytest.StashKey[Checks]()

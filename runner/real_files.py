@@ -14,7 +14,7 @@ this_thread = _ThreadState()
 
 @contextmanager
 def real_files(are_used: bool = True) -> Iterator[None]:
-    """Within this, file functions act as they do with no overlay."""
+    """Within this block, `open` and the other file functions reach the real files, and not the protecting overlay."""
     before, this_thread.uses_real_files = this_thread.uses_real_files, are_used
     try:
         yield

@@ -14,6 +14,7 @@ class Status(StrEnum):
 
 
 EXIT_STATUS = {Status.PASS: 0, Status.FAIL: 1, Status.UNDECIDED: 3}
+WORST_FIRST = (Status.FAIL, Status.UNDECIDED, Status.PASS)
 
 
 @dataclass(frozen=True)

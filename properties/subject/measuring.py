@@ -22,7 +22,7 @@ class Measurement:
     case: Case
     traces: Array
     tolerance: float
-    visits: list[int]  # each step's entry
+    visits: list[int]  # the entry that each step visited
 
     @property
     def entries(self) -> range:
@@ -80,6 +80,7 @@ def without_cuts(setting: Setting, case: Case) -> Case:
 
 
 def needs_trace(setting: Setting, *kinds: str) -> str | None:
+    """Why a trace of one of these kinds cannot be measured on the subject, or None if it can."""
     if setting.trace not in kinds:
         return f"it is held to {setting.trace} traces"
     if setting.has(Trait.UNEVEN_STEP_SIZES):

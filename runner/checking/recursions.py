@@ -16,9 +16,7 @@ from tracespec.lifting.lifted import Lifted
 from tracespec.lifting.lifter import ways_to_lift
 from tracespec.reading.code import Code
 from tracespec.reporting.report import Report
-from tracespec.verdict import Doubt, Status
-
-WORST_FIRST = (Status.FAIL, Status.UNDECIDED, Status.PASS)
+from tracespec.verdict import WORST_FIRST, Doubt, Status
 
 
 def lifted_check(targets: list[Target], name: str, prober: Prober) -> Check:

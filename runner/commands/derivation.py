@@ -13,7 +13,7 @@ from tracespec.verdict import Status
 
 SHOWN_HORIZON = 3  # unless one is given, since the expressions grow quickly
 MOST_STEPS = 12
-SHOWN_PATTERN = 3  # of a step that runs through many; the first ones are too short to show a trace
+SHOWN_PATTERN = 3  # which pattern of visits is printed for a step; the first two are too short to show a trace
 LONGEST_LINE = 300
 GREEK = {"alpha": "α", "gamma": "γ", "lambda": "λ", "rho": "ρ", "epsilon": "ε"}
 
@@ -46,7 +46,7 @@ def derivation(theorem: Theorem, horizon: int, outcome: Outcome) -> Answer:
 
 
 def _to_show(step: Iterable[Obligation]) -> list[Obligation]:
-    """Every line of a blackboard proof, and one of a step that is repeated for each pattern."""
+    """The lines to print for a step: all of them, or only one if the step is repeated for each pattern of visits."""
     lines = list(step)
     return lines[:SHOWN_PATTERN][-1:] if isinstance(lines[0], Equal) else lines
 

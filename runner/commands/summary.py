@@ -16,9 +16,9 @@ from rich.text import Text
 from tracespec.commands.github import annotation, notice
 from tracespec.commands.output import ERROR_STATUS, Answer
 from tracespec.reporting.layout import as_text, coloured, headline, printable, show, table
-from tracespec.verdict import EXIT_STATUS, Doubt, Status, decide
+from tracespec.verdict import EXIT_STATUS, WORST_FIRST, Doubt, Status, decide
 
-WORST_FIRST = ("error", "fail", "undecided", "pass")
+VERDICTS = ("error", *map(str, WORST_FIRST))  # of a row, the worst first
 STATUSES: dict[str, int] = {"error": ERROR_STATUS} | {str(verdict): n for verdict, n in EXIT_STATUS.items()}
 COLUMNS = ("target", "verdict", "algorithm", "diagnosis", "summary", "fix", "faults", "lines", "passes_with")
 WIDEST_FINDING = 120
@@ -82,7 +82,7 @@ class Row:
 
 
 def worst(rows: Sequence[Row]) -> str:
-    return min((row.verdict for row in rows), key=WORST_FIRST.index)
+    return min((row.verdict for row in rows), key=VERDICTS.index)
 
 
 def print_rows(rows: Sequence[Row], format: str, with_reports: bool, notes: Sequence[str], error: str | None) -> int:
@@ -91,7 +91,7 @@ def print_rows(rows: Sequence[Row], format: str, with_reports: bool, notes: Sequ
         print(*map(_annotation, (row for row in rows if row.verdict != "pass")), *map(notice, notes), sep="\n")
         show([_totals(rows)], sys.stdout)
     elif format == "json":
-        counts = {verdict: sum(row.verdict == verdict for row in rows) for verdict in WORST_FIRST}
+        counts = {verdict: sum(row.verdict == verdict for row in rows) for verdict in VERDICTS}
         results = [{"target": row.target} | row.data for row in rows]
         data = {"verdict": worst(rows), "counts": counts, "results": results, "notes": list(notes)}
         print(json.dumps(data | ({"verdict": "error", "error": error} if error else {}), indent=2), flush=True)
@@ -130,7 +130,7 @@ def table_of(rows: Sequence[Row]) -> RenderableType:
 
 def _totals(rows: Sequence[Row]) -> RenderableType:
     counts = Counter(row.verdict for row in rows)
-    totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in reversed(WORST_FIRST) if counts[verdict])
+    totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in reversed(VERDICTS) if counts[verdict])
     return headline(worst(rows), f"{len(rows)} target{'s' * (len(rows) > 1)}: {totals}")
 
 

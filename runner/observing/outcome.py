@@ -4,9 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from tracespec.reporting.mistakes import title
 from tracespec.reporting.report import Report
-from tracespec.verdict import Status
-
-WORST_FIRST = (Status.FAIL, Status.UNDECIDED, Status.PASS)
+from tracespec.verdict import WORST_FIRST, Status
 
 
 @dataclass

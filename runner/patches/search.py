@@ -79,7 +79,7 @@ class _Search:
     def proposal(self, folder: Path) -> Proposal | None:
         failed = self.failed
         own = [*failed.faults.values(), failed.case, *failed.more_cases]
-        self.own_tests = [self.test_of(case) for case in own if len(case.steps) <= LONGEST_CASE]
+        self.own_tests = [self.test_of(case) for case in filter(_is_short, own)]
         self.tests = list(dict.fromkeys([*self.own_tests, *self._short_tests()]))
         codes: dict[CodeType, None] = {}
         self.trial.observe(self.tests[:OBSERVED_CASES], lambda frame: codes.setdefault(frame.f_code))
@@ -95,11 +95,11 @@ class _Search:
     def _short_tests(self) -> Iterator[Test]:
         for output in self.outputs:
             cases = [*output.evidence.short_witnesses, *output.evidence.short(SHORT_CASES)]
-            short = (case for case in cases if len(case.steps) <= LONGEST_CASE)
+            short = filter(_is_short, cases)
             yield from (Test(output, case) for case in sorted(short, key=lambda case: len(case.steps)))
 
     def _wider_tests(self) -> list[Test]:
-        cases = (case for case in self.main.evidence.generated() if len(case.steps) <= LONGEST_CASE)
+        cases = filter(_is_short, self.main.evidence.generated())
         return [Test(self.main, case) for case in islice(cases, WIDER_CASES)]
 
     def _edits(self) -> Iterator[Edit]:
@@ -240,6 +240,10 @@ def _specs_of(engine: Engine, asked: str) -> list[Spec]:
     algorithm = ALGORITHMS[engine.options.algorithm or asked]
     evidence = engine.gather(domain_for(engine.callee.signature, algorithm, engine.options))
     return evidence.passing_specs(algorithm, engine.options)
+
+
+def _is_short(case: Case) -> bool:
+    return len(case.steps) <= LONGEST_CASE
 
 
 def _nearest_first(specs: list[Spec], conventions: dict[str, str]) -> list[Spec]:

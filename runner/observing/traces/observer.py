@@ -15,7 +15,7 @@ from tracespec.observing.outcome import Outcome
 from tracespec.observing.traces.finding import Memory, Pair, changing, learner_in, memory_of
 from tracespec.observing.traces.record import End, Record
 from tracespec.observing.traces.recorder import Recorder
-from tracespec.observing.traces.skipping import SHORT, Skipping
+from tracespec.observing.traces.skipping import Skipping, is_short
 from tracespec.observing.traces.verdict import ExplainedLearner
 from tracespec.observing.variables import Path, label
 from tracespec.options import Options
@@ -51,8 +51,8 @@ class _Loop:
     depth: int = 0
     is_settled: bool = False  # its learner has been judged, so only new code would be worth a look
     was_one_step: bool = False  # when it was last recorded
-    later_records: int = 0
-    runs_on_until: int = 0  # in ticks, for the sake of a later record
+    later_records: int = 0  # that were asked for after its learner had passed
+    runs_on_until: int = 0  # in ticks; it is not left before then, so that a later record can begin
     holds_a_learner: bool = False  # in an inner loop
     rejected: set[Path] = field(default_factory=set)
 
@@ -105,12 +105,7 @@ class TracesObserver(Observer):
         loop, skipping = self._loops.get(run.site) or self._loops.setdefault(run.site, _Loop()), self._skipping
         has_updated, loop.updates = skipping.updates > loop.updates, skipping.updates
         loop.ticks, skipping.work = loop.ticks + 1, skipping.work + 1
-        if (
-            run.count > 1
-            and run.length is not None
-            and run.length <= SHORT
-            and self._last_probe > run.notes.get("ticked", 0)
-        ):
+        if run.count > 1 and is_short(run) and self._last_probe > run.notes.get("ticked", 0):
             self._probe_again(within=run.site)  # a sweep has gone on to its next setting
         began, run.notes["ticked"] = run.notes.get("ticked", 0), skipping.work
         if loop.recorder:
@@ -162,10 +157,10 @@ class TracesObserver(Observer):
                 loop.next_probe = min(loop.next_probe, loop.ticks) if not loop.recorder else loop.next_probe
 
     def _is_needed(self, run: LoopRun, began: int) -> bool:
-        """It holds a loop that is being probed or recorded, or is part of a step that is being recorded."""
+        """Whether a run of a loop must not be left, since a probe or a record needs it now or soon."""
         probed = (loop for loop in self._loops.values() if loop.pairs is not None and loop.last_probed > began)
         awaited = (loop for loop in self._loops.values() if loop.was_one_step and not loop.is_settled)
-        may_be_a_sweep = run.length is not None and run.count <= SWEEP and run.length <= SHORT
+        may_be_a_sweep = is_short(run) and run.count <= SWEEP
         if any(run.site in loop.around for loop in (*probed, *(awaited if may_be_a_sweep else ()))):
             return True
         if any(
@@ -179,7 +174,7 @@ class TracesObserver(Observer):
     def _note_skip(self, run: LoopRun) -> None:
         self.has_skipped = True
         for outer in self.runs[:-1]:  # a sweep may sum up each setting, and fail on results that were cut short
-            outer.may_outlive_an_error = outer.length is not None and outer.length <= SHORT
+            outer.may_outlive_an_error = is_short(outer)
         self._skipping.note_skip(run, self.runs)
         self._probe_again(within=self.runs[0].site)
 

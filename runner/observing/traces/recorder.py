@@ -21,7 +21,7 @@ ENOUGH_TIME_LIMITS = 4  # to tell a dropped bootstrap from values that happen to
 MOST_KEPT, MOST_SEEN = 600, 5000  # steps
 MOST_ENTRIES_KEPT = 1_000_000
 MOST_ENTRIES_COPIED = 150_000_000  # which bounds the time that a large table takes
-LONG_EPISODES = 6  # times as many are copied, until a second episode has begun
+FIRST_EPISODE_ALLOWANCE = 6  # multiplies MOST_ENTRIES_COPIED until a second episode has begun
 MOST_LOOKS = 12  # at the traces, within one step
 FIRST_STEPS = 3  # of each episode, which are kept like its last
 SMALL_TRACE = 0.11  # which may be dropped as the others decay
@@ -225,10 +225,10 @@ class Recorder:
             is_enough = not 0 < sum(step.end is End.TRUNCATED for step in self.record.steps) < ENOUGH_TIME_LIMITS
         is_full = len(self.record.steps) >= MOST_KEPT or self._entries_kept > MOST_ENTRIES_KEPT
         has_a_second_episode = self._ends > 1 or (self._ends == 1 and self._position > FIRST_STEPS)
-        patience = LONG_EPISODES if self.record.has_episodes and not has_a_second_episode else 1
+        allowance = FIRST_EPISODE_ALLOWANCE if self.record.has_episodes and not has_a_second_episode else 1
         is_long = (
             self._seen >= (MOST_SEEN if self._has_moved or self.learner.is_sure else MOST_SEEN / 20)
-            or self._entries_copied > patience * MOST_ENTRIES_COPIED
+            or self._entries_copied > allowance * MOST_ENTRIES_COPIED
         )
         return is_enough or is_full or is_long or self.record.has_diverged
 

@@ -11,6 +11,10 @@ LESS_PATIENCE = 600  # for a loop that has been left before, or that holds one, 
 SHORT = 25  # iterations; such a loop may be a sweep whose second setting is the first to show anything
 
 
+def is_short(run: LoopRun) -> bool:
+    return run.length is not None and run.length <= SHORT
+
+
 class Skipping:
     def __init__(self) -> None:
         self.work = 0
@@ -39,10 +43,9 @@ class Skipping:
         stale = self.work - max(run.notes["work"], self._last_news)
         if stale < LESS_PATIENCE or not run.site.has_calls:
             return False
-        is_short = run.length is not None and run.length <= SHORT
         is_learning = self.updates > run.notes["updates"] or run.length is None
         patience = LESS_PATIENCE if run.site in self._known else PATIENCE if is_learning else 10 * PATIENCE
-        return stale >= patience and run.count - run.notes.get("news", 0) > 1 + is_short
+        return stale >= patience and run.count - run.notes.get("news", 0) > 1 + is_short(run)
 
     def note_skip(self, run: LoopRun, runs: list[LoopRun]) -> None:
         self.skipped[run.site] = None
