@@ -27,7 +27,8 @@ MOST_STEPS, MOST_WINDOWS = 40_000, 600
 MOST_ATTEMPTS = 3  # at a verdict, each on twice the steps
 FEWEST_STEPS = 4  # since a loop last ran, for it to be part of an update
 CHANGES = [
-    "Its environments gave random rewards, noisy observations and short episodes, and some ran to their time limit.",
+    "Its environments gave random rewards and noisy observations. Where they could, their episodes were ended early "
+    "or run to their time limit.",
     "Its networks were held still.",
 ]
 
